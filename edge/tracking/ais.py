@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
 
-from edge.tracking.cleaning import Path, Point, consistent_run, point_of
+from edge.tracking.cleaning import Path, Point, consistent_run, point_of, step_to_m
 from edge.tracking.fixes import make_fix
 from edge.tracking.table import MAX_TRACKS, SHORTEST_LIFETIME_S, TrackTable, Update
 from edge.tracking.track import Track, Vessel
@@ -102,8 +102,7 @@ class AisTracks:
         strays = [
             stray for stray in sender.strays[1 - _MAX_STRAYS :] if _could_be_a_run(sender, stray, point)
         ]
-        probe = Path(point)
-        near = sorted(strays, key=lambda stray: abs(probe.step_m(stray.lat, stray.lon, point)))[:2]
+        near = sorted(strays, key=lambda stray: abs(step_to_m(stray.lat, stray.lon, point)))[:2]
         if near and Path(near[0]).repeats(point):
             return self._drop("duplicate")
         run = (
@@ -122,7 +121,7 @@ class AisTracks:
             reach_m = _SAME_VESSEL_M + last.sog_kn * (first.time_s - last.time_s)
             if track.fix_count == 1:  # the wild point was the first one
                 self._table.end(track)
-            elif abs(path.step_m(last.lat, last.lon, first)) < reach_m:
+            elif abs(step_to_m(last.lat, last.lon, first)) < reach_m:
                 sender.paths[sender.paths.index(path)], run_path.track = run_path, track
                 return [update for member in members for update in self._add(track, member)]
             else:

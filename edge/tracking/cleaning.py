@@ -7,7 +7,8 @@ made causal: each report is judged as it arrives, by those before it.
 import struct
 from cmath import rect
 from copy import copy
-from math import nan, radians
+from functools import cache
+from math import floor, nan, radians
 
 from msgspec import Struct
 
@@ -30,9 +31,8 @@ _BASELINE_S = 20.0  # over less, speed from positions is mostly noise
 # points outgrow the processor's cache, and each report waits for memory.
 _PAST = struct.Struct("4d")
 _PAST_BYTES = _POINTS_KEPT * _PAST.size
-_SCALE = struct.Struct("3d")  # likewise: a latitude, and the lengths of a degree east and north there
-_NO_SCALE = _SCALE.pack(999, 0, 0)
-_pack_past, _pack_place, _unpack_scale = _PAST.pack, struct.Struct("2d").pack, _SCALE.unpack
+_pack_past, _pack_place = _PAST.pack, struct.Struct("2d").pack
+_BANDS_A_DEGREE = 20.0  # of latitude, in each of which a degree is taken to have one length
 
 
 class Point(Struct, gc=False, eq=False):
@@ -82,36 +82,39 @@ def point_of(report: Position, time_s: float, lat: float, lon: float) -> Point:
     )
 
 
+@cache
+def _degree_steps_m(band: int) -> tuple[complex, complex]:
+    east_m, north_m = degree_lengths_m((band + 0.5) / _BANDS_A_DEGREE)
+    return complex(east_m, 0), complex(0, north_m)
+
+
+def step_to_m(lat: float, lon: float, end: Point) -> complex:
+    """From that place to the point."""
+    east_m, north_m = _degree_steps_m(floor(end.lat * _BANDS_A_DEGREE))
+    east_deg = end.lon - lon
+    if not -180.0 < east_deg < 180.0:
+        east_deg = wrap_deg(east_deg)
+    return east_m * east_deg + north_m * (end.lat - lat)
+
+
 class Path:
     """The last few believed points of one vessel, against which the next is judged."""
 
-    __slots__ = ("_past", "_scale", "last", "track")
+    __slots__ = ("_past", "last", "track")
     track: Track  # set once it has earned one
 
     def __init__(self, first: Point) -> None:
         self._past = b""  # newest first
         self._remember(first)
         self._past *= _POINTS_KEPT  # one size for life, so that its memory is used again
-        self._scale = _NO_SCALE
-
-    def step_m(self, lat: float, lon: float, end: Point) -> complex:
-        """From that place to the point."""
-        scaled_lat, east_m_deg, north_m_deg = _unpack_scale(self._scale)
-        if abs(end.lat - scaled_lat) >= 0.05:
-            east_m_deg, north_m_deg = degree_lengths_m(end.lat)
-            self._scale = _SCALE.pack(end.lat, east_m_deg, north_m_deg)
-        east_deg = end.lon - lon
-        if abs(east_deg) >= 180.0:
-            east_deg = wrap_deg(east_deg)
-        step_m: complex = east_deg * east_m_deg + (end.lat - lat) * north_m_deg * 1j
-        return step_m
 
     def repeats(self, point: Point) -> bool:
         """Whether this is a report that we already have, or one overtaken by a newer one."""
         last = self.last
         if point.message_type == 27 and last.message_type != 27:
             return True  # the same vessel's position, rounded to 185 m
-        if self._past.find(_pack_place(point.lat, point.lon)) >= 0:
+        # `find` looks out for the last byte, which most doubles share, and takes four times as long.
+        if self._past.rfind(_pack_place(point.lat, point.lon)) >= 0:
             moving = point.sog_kn > 2.0
             for lat, lon, time_s, second in _PAST.iter_unpack(self._past):
                 if (age_s := point.time_s - time_s) >= (600.0 if moving else 50.0):
@@ -122,14 +125,14 @@ class Path:
         if point.feed != last.feed and point.second is not None and last.second is not None:
             # One feed lags the other: the vessel's own clock tells which fix is the older.
             lag_s = (last.second - point.second) % 60 + point.time_s - last.time_s
-            return lag_s < 45 and abs(self.step_m(last.lat, last.lon, point)) < 500
+            return lag_s < 45 and abs(step_to_m(last.lat, last.lon, point)) < 500
         return False
 
     def misfit(self, point: Point) -> float:
         """How far the point is from where the vessel could be. Up to 1 is possible."""
         last = self.last
         elapsed_s = abs(point.time_s - last.time_s)
-        step_m = self.step_m(last.lat, last.lon, point)
+        step_m = step_to_m(last.lat, last.lon, point)
         miss_m = abs(step_m - last.velocity_m_s * elapsed_s)
         if miss_m < _GNSS_ERROR_M:  # nearly every report
             return 0.25 * miss_m / _GNSS_ERROR_M
@@ -172,7 +175,7 @@ class Path:
         for lat, lon, start_s, _ in _PAST.iter_unpack(self._past):  # noqa: B007
             if point.time_s - start_s >= _BASELINE_S:
                 break
-        step_m = self.step_m(lat, lon, point)
+        step_m = step_to_m(lat, lon, point)
         sog_kn = abs(step_m) / max(point.time_s - start_s, 1.0) / KNOT_M_S
         cog_deg = bearing_deg(step_m.real, step_m.imag) if abs(step_m) > 3 else self.last.cog_deg
         point.settle(
@@ -183,7 +186,7 @@ class Path:
     def _positions_deny(self, point: Point) -> bool:
         """Whether the vessel went on as before, though its report says that it has changed."""
         last = self.last
-        elapsed_s, step_m = point.time_s - last.time_s, self.step_m(last.lat, last.lon, point)
+        elapsed_s, step_m = point.time_s - last.time_s, step_to_m(last.lat, last.lon, point)
         if elapsed_s > 120:  # the straight line says little about the speed at its end
             return False
         as_before_m = abs(step_m - last.velocity_m_s * elapsed_s)
@@ -203,7 +206,7 @@ def consistent_run(points: list[Point]) -> tuple[Path, list[Point]] | None:
     for trust_reports in (True, False):
         if not trust_reports:  # some transponders send true positions with a false speed or course
             points = [copy(point) for point in points]
-            step_m = Path(first).step_m(first.lat, first.lon, third)
+            step_m = step_to_m(first.lat, first.lon, third)
             sog_kn = abs(step_m) / (third.time_s - first.time_s) / KNOT_M_S
             for point in points:
                 point.settle(sog_kn, bearing_deg(step_m.real, step_m.imag))
