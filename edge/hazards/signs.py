@@ -111,6 +111,8 @@ def _present(situation: Situation, threat: Threat, to_starboard: float, whole_ro
         min(motion.jitter_deg, 3),
         min(track.interval_s, 30) / 15,
         float(track.sensors == "radar"),
+        min(track.radar_error_m / 4, 3),
+        min(4 * track.radar_error_m / room_m, 3),
     ]
 
 

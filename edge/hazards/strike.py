@@ -18,7 +18,8 @@ from edge.tracking.track import Fix
 # The log odds that a warning needs, by the seconds that will be left at the next report. An early one must
 # be surer, since there is still time to find out. docs/strike.md has the curve.
 NEEDED_BY_SECONDS = ((38.0, 56.0, 66.0, 110.0), (1.0, 2.0, 3.3, 3.9))
-_MOST_NEEDED_BY_RADAR = 1.8  # an echo's odds rise late and smoothly, so asking for more only costs lead
+# An echo's odds rise late, so asking for more only costs lead; and they are noisy, so less is too little.
+_NEEDED_BY_RADAR = (1.4, 2.5)
 _ALARM_BY_SECONDS = ((15.0, 31.0, 38.0, 50.0), (1.5, 3.0, 5.0, 7.0))
 _CAUTION_EASE = 0.5
 _SURE_IN_SILENCE = 2.5
@@ -137,7 +138,7 @@ class Strike(Hazard):
             return None
         needed = _needed(threat.seconds - min(track.interval_s, _LONGEST_WAIT_S))
         if track.sensors == "radar" and seen.sog_kn >= _BERTHING_KN and not self.situation.motion.slowing:
-            needed = min(needed, _MOST_NEEDED_BY_RADAR)
+            needed = min(max(needed, _NEEDED_BY_RADAR[0]), _NEEDED_BY_RADAR[1])
         # Time passing is no evidence, until the silence itself is.
         was_bound_for_it = odds >= 0 and (threat.seconds <= _COUNT_DOWN_S or unavoided_s >= proof_s)
         long_silent = silent and (odds >= _SURE_IN_SILENCE or threat.seconds - seconds >= _LONG_SILENT_S)

@@ -12,6 +12,7 @@ from edge.site.model import Site
 from firmware_bridge.reports import Position, RadarTarget, Report, Static
 
 _STATIC_INTERVAL_S = 360
+_LONGEST_MEMORY_SWEEPS = 30
 _UNDER_WAY, _MOORED = 0, 5
 
 
@@ -28,6 +29,11 @@ class Reception:
     sweep_s: float = 3.0
     range_m: float = 8.0
     bearing_deg: float = 0.25
+    lag_sweeps: tuple[float, float] = (2.0, 8.0)  # of the radar's speed and course; drawn for each target
+    error_kept: float = 0.0  # from one sweep to the next, as from a radar that smooths its echoes
+    echo_at_antenna: bool = (
+        False  # a wheelhouse may give the strongest echo; otherwise the hull's middle does
+    )
 
     @classmethod
     def random(cls, rng: np.random.Generator) -> "Reception":
@@ -41,6 +47,9 @@ class Reception:
             sweep_s=rng.uniform(2, 5),
             range_m=rng.uniform(3, 12),
             bearing_deg=rng.uniform(0.1, 0.4),
+            lag_sweeps=(0.0, 2.0) if rng.random() < 0.35 else (2.0, 8.0),
+            error_kept=rng.choice([0, rng.uniform(0.4, 0.85)]),
+            echo_at_antenna=rng.random() < 0.35,
         )
 
 
@@ -102,14 +111,21 @@ def radar_reports(
     seconds = seconds[rng.random(len(seconds)) >= reception.loss / 3]
     count = len(seconds)
     antenna_east_m, antenna_north_m = site.plane.to_metres(radar.lat, radar.lon)
-    east_m, north_m = voyage.ship.centre_m(voyage.motion.at(seconds))
+    true = voyage.motion.at(seconds)
+    east_m, north_m = (true.east_m, true.north_m) if reception.echo_at_antenna else voyage.ship.centre_m(true)
+
+    def noise(deviation: float) -> Floats:
+        kept = reception.error_kept
+        fading = kept ** np.arange(_LONGEST_MEMORY_SWEEPS) * np.sqrt(1 - kept**2)
+        return np.convolve(rng.normal(0, deviation, count), fading)[:count]
+
     east_m, north_m = east_m - antenna_east_m, north_m - antenna_north_m
-    range_m = np.abs(np.hypot(east_m, north_m) + rng.normal(0, reception.range_m, count))
-    bearing_deg = np.degrees(np.arctan2(east_m, north_m)) + rng.normal(0, reception.bearing_deg, count)
+    range_m = np.abs(np.hypot(east_m, north_m) + noise(reception.range_m))
+    bearing_deg = np.degrees(np.arctan2(east_m, north_m)) + noise(reception.bearing_deg)
     # The radar's own tracker smooths speed and course, so they lag, and part of their error is slow.
-    lagged = voyage.motion.at(seconds - rng.uniform(2, 8) * reception.sweep_s)
+    lagged = voyage.motion.at(seconds - rng.uniform(*reception.lag_sweeps) * reception.sweep_s)
     slow_kn, quick_kn = rng.uniform((0, 1), 4) * reception.speed_kn
-    errors_kn = [slow_kn * wander(rng, seconds, 30, 250) + rng.normal(0, quick_kn, count) for _ in "xy"]
+    errors_kn = [slow_kn * wander(rng, seconds, 30, 250) + noise(quick_kn) for _ in "xy"]
     sog_kn, cog_deg = _velocity_with(lagged.sog_kn, lagged.cog_deg, *errors_kn)
     angles_deg = (np.array([bearing_deg, cog_deg]) - radar.bearing_offset_deg) % 360
     columns = [voyage.start_s + seconds, range_m, sog_kn, *angles_deg]

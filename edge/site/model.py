@@ -138,6 +138,15 @@ class Site:
     def plans(self) -> set[str]:
         return {plan for bridge in self.bridges for span in bridge.spans for plan in span.plans}
 
+    @cached_property
+    def span_m(self) -> float:
+        """The width that limits through traffic: the widest open span of the tightest bridge."""
+        widths_m = (
+            [span.offsets_m[1] - span.offsets_m[0] for span in bridge.spans if span.direction != "closed"]
+            for bridge in self.bridges
+        )
+        return min((max(each) for each in widths_m if each), default=0.0)
+
     def bridge_nearest(self, along_m: float) -> Bridge | None:
         nearest = None
         for bridge in self.bridges:

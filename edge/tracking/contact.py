@@ -1,23 +1,18 @@
-"""One numbered radar target, smoothed by a constant-velocity Kalman filter.
-
-Its state is the position, the velocity, and the bias of the radar's own vector, which wanders slowly. Each
-is complex: east + i north. The noise is taken as the same on both axes, so one covariance serves for both.
-"""
+"""One numbered radar target: where it is, and how it stands to the tracks around it."""
 
 import math
-from dataclasses import dataclass, field
 
 from msgspec import Struct
 
+from edge.tracking.echo_filter import EchoFilter
+from edge.tracking.hull import Hull
 from edge.tracking.track import Track
 
 _RANGE_ERROR_M = 8.0
 _BEARING_ERROR_RAD = math.radians(0.3)
-_VECTOR_ERROR_M_S = 0.15  # of the speed and course that the radar works out
-_UNKNOWN_SPEED_M_S = 6.0
-_MANOEUVRE_M2_S3 = 0.0006
-_BIAS_M_S, _BIAS_LASTS_S = 0.1, 30.0
 _JUMP_M = 80.0
+_ALIGNMENT_SAMPLES = 8  # over fewer, the filter's passing error would be taken for the radar's
+_STEERAGE_M_S = 0.5  # below it, the course says nothing of how the hull lies
 
 
 class Fit(Struct, gc=False):
@@ -27,38 +22,53 @@ class Fit(Struct, gc=False):
     rounds: int = 0
 
 
-@dataclass(slots=True, eq=False)
-class Contact:
-    time_s: float
-    at_m: complex
-    antenna_m: complex | None
-    velocity_m_s: complex = 0j
-    track: Track | None = None
-    owns_track: bool = False  # it alone makes this track, which has no AIS
-    fits: dict[str, Fit] = field(default_factory=dict)  # by the id of each track in its gate
-    contested: bool = False  # it fits two tracks, or shares one with a rival
-    undecided: bool = False  # a track fits it, but not yet for long enough
-    to_antenna_m: complex = 0j  # from the echo to the AIS position of the same vessel
-    aligned_s: float | None = None  # the AIS fix from which that was last measured
-    latlon_time_s: float = -math.inf  # when the radar last gave latitude and longitude
-    samples: int = 1
-    strays: int = 0
-    started_s: float = field(init=False)
-    _position_m2: float = field(init=False)
-    _both_m2_s: float = 0.0
-    _velocity_m2_s2: float = _UNKNOWN_SPEED_M_S**2
-    _bias_m_s: complex = 0j
-    _bias_m2_s2: float = _BIAS_M_S**2
-    _bias_position_m2_s: float = 0.0
-    _bias_velocity_m2_s2: float = 0.0
-    _surprise: float = 1.0  # 1 while the misses are as large as the filter expects
-    _vector_m2_s2: float = _VECTOR_ERROR_M_S**2
-    _drift_m: complex = 0j
-    _last_vector_m_s: complex | None = None
+class Alignment(Struct, gc=False):
+    """From an echo to the AIS position of the same vessel."""
 
-    def __post_init__(self) -> None:
-        self.started_s = self.time_s
-        self._position_m2 = self.error_m**2
+    time_s: float | None = None  # of the AIS fix from which it was last measured
+    samples: int = 0
+    along_hull_m: complex = 0j  # turns with the vessel
+    rest_m: complex = 0j  # the radar's own error, which does not
+
+    def measure(self, time_s: float, to_antenna_m: complex, velocity_m_s: complex, hull: Hull) -> None:
+        along_hull_m = 0j
+        if abs(velocity_m_s) > _STEERAGE_M_S:
+            ahead = velocity_m_s / abs(velocity_m_s)
+            along_hull_m = ahead * min(max((to_antenna_m / ahead).real, -hull.to_bow_m), hull.to_stern_m)
+        self.samples += 1
+        share = 1 / min(self.samples, _ALIGNMENT_SAMPLES)
+        self._turn_to(velocity_m_s)
+        self.time_s = time_s
+        self.along_hull_m += share * (along_hull_m - self.along_hull_m)
+        self.rest_m += share * (to_antenna_m - along_hull_m - self.rest_m)
+
+    def to_antenna_m(self, velocity_m_s: complex) -> complex:
+        self._turn_to(velocity_m_s)
+        return self.along_hull_m + self.rest_m
+
+    def _turn_to(self, velocity_m_s: complex) -> None:
+        """By the shorter way, since a hull that goes astern has not turned round."""
+        if self.along_hull_m and abs(velocity_m_s) > _STEERAGE_M_S:
+            ahead = velocity_m_s / abs(velocity_m_s)
+            self.along_hull_m = ahead * math.copysign(
+                abs(self.along_hull_m), (self.along_hull_m / ahead).real
+            )
+
+
+class Contact(EchoFilter):
+    def __init__(self, time_s: float, at_m: complex, antenna_m: complex | None) -> None:
+        self.time_s = self.started_s = time_s
+        self.at_m, self.antenna_m = at_m, antenna_m
+        super().__init__(at_m, self.error_m)
+        self.track: Track | None = None
+        self.owns_track = False  # it alone makes this track, which has no AIS
+        self.fits: dict[str, Fit] = {}  # by the id of each track in its gate
+        self.contested = False  # it fits two tracks, or shares one with a rival
+        self.undecided = False  # a track fits it, but not yet for long enough
+        self.alignment = Alignment()
+        self.latlon_time_s = -math.inf  # when the radar last gave latitude and longitude
+        self.samples = 1
+        self.strays = 0
 
     @property
     def range_m(self) -> float:
@@ -66,70 +76,19 @@ class Contact:
 
     @property
     def error_m(self) -> float:
+        """Of one echo."""
         return math.hypot(_RANGE_ERROR_M, self.range_m * _BEARING_ERROR_RAD)
-
-    @property
-    def velocity_error_m_s(self) -> float:
-        return math.sqrt(self._velocity_m2_s2)
 
     def could_be_at(self, at_m: complex, time_s: float) -> bool:
         elapsed_s = time_s - self.time_s
         leeway_m = _JUMP_M + 4 * self.error_m + (3 * self.velocity_error_m_s + 0.1 * elapsed_s) * elapsed_s
         return abs(at_m - self.at_m - self.velocity_m_s * elapsed_s) < leeway_m
 
-    def predict(self, time_s: float) -> None:
-        elapsed_s = max(0.0, time_s - self.time_s)
-        noise = _MANOEUVRE_M2_S3 * max(1.0, self._surprise) ** 3 * elapsed_s  # a turn opens the filter up
-        self.time_s += elapsed_s
-        self.at_m += self.velocity_m_s * elapsed_s
-        self._position_m2 += elapsed_s * (
-            2 * self._both_m2_s + elapsed_s * (self._velocity_m2_s2 + noise / 3)
-        )
-        self._both_m2_s += elapsed_s * (self._velocity_m2_s2 + noise / 2)
-        self._velocity_m2_s2 += noise
-        kept = math.exp(-elapsed_s / _BIAS_LASTS_S)
-        self._bias_m_s *= kept
-        self._bias_position_m2_s = kept * (self._bias_position_m2_s + elapsed_s * self._bias_velocity_m2_s2)
-        self._bias_velocity_m2_s2 *= kept
-        self._bias_m2_s2 += (1 - kept**2) * (_BIAS_M_S**2 - self._bias_m2_s2)
+    def advance(self, time_s: float) -> None:
+        if time_s > self.time_s:
+            self.predict(time_s - self.time_s)
+            self.time_s = time_s
 
-    def see_position(self, at_m: complex) -> None:
-        miss_m, error_m2 = at_m - self.at_m, self.error_m**2
-        self._drift_m += 0.3 * (miss_m - self._drift_m)
-        self._note_surprise(abs(miss_m) ** 2 / (self._position_m2 + error_m2))
-        # A small radar's vectors lag a turn by tens of seconds. When the misses keep to one side, the
-        # echoes are trusted more for the position.
-        self._position_m2 += max(0.0, abs(self._drift_m) ** 2 - 2 * error_m2)
-        spread_m2 = self._position_m2 + error_m2
-        self._correct(miss_m, self._position_m2, self._both_m2_s, self._bias_position_m2_s, spread_m2)
-        self.samples += 1
-
-    def see_velocity(self, velocity_m_s: complex) -> None:
-        # Radars differ tenfold in how steady their vectors are, so the noise is measured as it comes.
-        if self._last_vector_m_s is not None:
-            jitter_m2_s2 = min(abs(velocity_m_s - self._last_vector_m_s) ** 2 / 4, 9 * self._vector_m2_s2)
-            self._vector_m2_s2 += 0.05 * (jitter_m2_s2 - self._vector_m2_s2)
-        self._last_vector_m_s = velocity_m_s
-        miss_m_s = velocity_m_s - self.velocity_m_s - self._bias_m_s
-        with_position = self._both_m2_s + self._bias_position_m2_s
-        with_velocity = self._velocity_m2_s2 + self._bias_velocity_m2_s2
-        with_bias = self._bias_velocity_m2_s2 + self._bias_m2_s2
-        spread_m2_s2 = with_velocity + with_bias + self._vector_m2_s2 + 0.02**2
-        self._note_surprise(abs(miss_m_s) ** 2 / spread_m2_s2)
-        self._correct(miss_m_s, with_position, with_velocity, with_bias, spread_m2_s2)
-
-    def _note_surprise(self, squared_deviations: float) -> None:
-        self._surprise += 0.15 * (min(squared_deviations / 2, 10.0) - self._surprise)
-
-    def _correct(
-        self, miss: complex, with_position: float, with_velocity: float, with_bias: float, spread: float
-    ) -> None:
-        self.at_m += with_position / spread * miss
-        self.velocity_m_s += with_velocity / spread * miss
-        self._position_m2 -= with_position * with_position / spread
-        self._both_m2_s -= with_position * with_velocity / spread
-        self._velocity_m2_s2 -= with_velocity * with_velocity / spread
-        self._bias_m_s += with_bias / spread * miss
-        self._bias_m2_s2 -= with_bias * with_bias / spread
-        self._bias_position_m2_s -= with_bias * with_position / spread
-        self._bias_velocity_m2_s2 -= with_bias * with_velocity / spread
+    def see_echo(self, at_m: complex) -> None:
+        self.see_position(at_m, self.error_m)
+        self.samples, self.strays = self.samples + 1, 0

@@ -13,7 +13,7 @@ from edge.geo import KNOT_M_S, Plane, bearing_deg, east_north
 from edge.site.model import Radar
 from edge.tracking.ais import AisTracks
 from edge.tracking.association import Expected, Gate, Round, is_settled
-from edge.tracking.contact import Contact
+from edge.tracking.contact import Alignment, Contact
 from edge.tracking.fixes import make_fix
 from edge.tracking.hull import hull_of
 from edge.tracking.table import TrackTable, Update
@@ -27,7 +27,7 @@ _STEP_CONTACTS = 100  # weighed for one report, since an alert may be waiting be
 _CONTACT_LIFETIME_S = 60.0
 _MIN_AGE_S = 6.0  # clutter seldom lasts three turns
 _MAX_WAIT_S = 20.0  # for a new contact to be matched, before it gets a track of its own
-_AIS_OVERDUE_S = 12.0  # then radar carries the track
+_AIS_OVERDUE_S = 23.0  # then radar carries the track; over one lost report, AIS is still the more exact
 _AIS_GONE_S = 45.0
 _MAX_COAST_S = 200.0
 _MIN_BEARING_SAMPLES = 30
@@ -123,11 +123,10 @@ class RadarTracks:
                 return None
             contact = radar.contacts[report.number] = Contact(time_s, at_m, antenna_m)
         else:
-            contact.predict(time_s)
+            contact.advance(time_s)
             contact.antenna_m = antenna_m
             if not coarser:
-                contact.strays = 0
-                contact.see_position(at_m)
+                contact.see_echo(at_m)
         if report.lat is not None:
             contact.latlon_time_s = time_s
         if report.status == "tracking" and report.sog_kn is not None and report.cog_deg is not None:
@@ -143,15 +142,17 @@ class RadarTracks:
                 return ()
             track = contact.track = self._table.start(None, self._fix(contact))
             contact.owns_track, track.radar_time_s = True, time_s
+            track.echo_error_m = contact.position_error_m
             return [(track, track.last)]
         track.radar_time_s = time_s
-        if track.ais_time_s != contact.aligned_s:
+        if track.ais_time_s != contact.alignment.time_s:
             self._align(radar, contact)
         ais_is_fresh = track.ais_time_s is not None and time_s - track.ais_time_s < _AIS_OVERDUE_S
         if ais_is_fresh or time_s - track.last.time_s < 1.5 or contact.velocity_error_m_s > 1:
             return ()
         if track.ais_time_s is None or time_s - track.ais_time_s > _AIS_GONE_S:
             track.heading_deg = None
+        track.echo_error_m = contact.position_error_m
         return self._table.extend(track, self._fix(contact))
 
     def _associate(self, radar: _Radar, now_s: float) -> Iterator[None]:
@@ -178,7 +179,7 @@ class RadarTracks:
             if (track := assigned.get(contact)) is not None and not track.ended:
                 self._join(contact, track)
             elif not contact.owns_track:
-                contact.track, contact.to_antenna_m, contact.aligned_s = None, 0j, None
+                contact.track, contact.alignment = None, Alignment()
 
     def _join(self, contact: Contact, track: Track) -> None:
         own = contact.track if contact.owns_track else None
@@ -189,7 +190,7 @@ class RadarTracks:
             self._table.end(gone)
             self.merged.append((gone, track))
         if contact.track is not track:
-            contact.to_antenna_m, contact.aligned_s = 0j, None
+            contact.alignment = Alignment()
         # It takes over a track that no other sensor is keeping up.
         orphan = track.mmsi is None and (track is own or contact.time_s - track.last.time_s > 2 * _ROUND_S)
         contact.track, contact.owns_track = track, orphan
@@ -197,14 +198,18 @@ class RadarTracks:
     def _align(self, radar: _Radar, contact: Contact) -> None:
         """Measures the echo against a fresh AIS position, so that either can carry the track on."""
         point = self._ais.last_point(contact.track) if contact.track else None
-        if point is None or point.time_s == contact.aligned_s or abs(contact.time_s - point.time_s) > 10:
+        if (
+            point is None
+            or point.time_s == contact.alignment.time_s
+            or abs(contact.time_s - point.time_s) > 10
+        ):
             return
         assert contact.track is not None
         echo_m = contact.at_m + contact.velocity_m_s * (point.time_s - contact.time_s)
         reported_m = self._metres(point.lat, point.lon)
-        share = 1.0 if contact.aligned_s is None else 0.4
-        contact.to_antenna_m += share * (reported_m - echo_m - contact.to_antenna_m)
-        contact.aligned_s = point.time_s
+        contact.alignment.measure(
+            point.time_s, reported_m - echo_m, point.velocity_m_s, hull_of(contact.track)
+        )
         if contact.antenna_m is not None and contact.range_m > 500 and point.sog_kn > 1:
             middle_m = reported_m + _to_middle_m(contact.track, point.cog_deg)
             error_rad = cmath.phase((echo_m - contact.antenna_m) / (middle_m - contact.antenna_m or 1))
@@ -223,7 +228,7 @@ class RadarTracks:
 
     def _fix(self, contact: Contact) -> Fix:
         velocity_m_s = contact.velocity_m_s
-        lat, lon = self.lat_lon(contact.at_m + contact.to_antenna_m)
+        lat, lon = self.lat_lon(contact.at_m + contact.alignment.to_antenna_m(velocity_m_s))
         course_deg = bearing_deg(velocity_m_s.real, velocity_m_s.imag)
         return make_fix(self._table.site, contact.time_s, lat, lon, abs(velocity_m_s) / KNOT_M_S, course_deg)
 

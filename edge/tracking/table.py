@@ -40,7 +40,9 @@ class TrackTable:
         track_id = f"{name}-{int(fix.time_s)}"
         while track_id in self.tracks:
             track_id += "x"
-        self.tracks[track_id] = track = Track(track_id, mmsi, fix)
+        self.tracks[track_id] = track = Track(
+            track_id, mmsi, fix, span_m=self.site.span_m if self.site else 0.0
+        )
         return track
 
     def extend(self, track: Track, fix: Fix) -> list[Update]:

@@ -88,11 +88,13 @@ class Track:
     mmsi: int | None
     last: Fix
     vessel: Vessel = field(default_factory=Vessel)
+    span_m: float = 0.0  # of its site: it tells how large a vessel may be
     heading_deg: float | None = None
     status: int | None = None  # the navigational status that the crew set; often stale
     class_b: bool = False
     ais_time_s: float | None = None  # when each sensor last saw it
     radar_time_s: float | None = None
+    echo_error_m: float = 0.0  # of the last fix that a radar gave
     interval_s: float = 10.0  # its usual time between fixes, of late
     # By model name. A model that is absent here has not had enough track yet.
     labels: dict[str, Label] = field(default_factory=dict)
@@ -115,6 +117,11 @@ class Track:
         radar = self.radar_time_s is not None and now_s - self.radar_time_s < 30
         ais = self.ais_time_s is not None and now_s - self.ais_time_s < 200
         return "both" if radar and ais else "radar" if radar else "ais"
+
+    @property
+    def radar_error_m(self) -> float:
+        """How far off the last fix may be, where it is a radar's. 0 where it came by AIS."""
+        return self.echo_error_m if self.last.time_s > (self.ais_time_s or 0.0) else 0.0
 
     def whereabouts(self) -> Whereabouts:
         return Whereabouts(

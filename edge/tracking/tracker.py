@@ -47,6 +47,7 @@ class Tracker:
         self._table.site = site
         self.radar.reset()  # its contacts find their tracks again within seconds
         for track in self.tracks.values():
+            track.span_m = site.span_m if site else 0.0
             fixes = map(Fix._make, track.history(_REPLACED_HISTORY_S).tolist())
             track.rewrite(
                 [make_fix(site, f.time_s, f.lat, f.lon, f.sog_kn, f.cog_deg, f.repaired) for f in fixes]

@@ -34,13 +34,14 @@ from edge.tracking.tracker import Tracker
 from export.strike_odds.moved import with_bridges_moved
 from firmware_bridge.reports import Position, Report, Static
 
-_TRAINING_RIVERS = range(1000, 1600)
+_TRAINING_RIVERS = range(1000, 2200)
 _CASES = {
     "normal": 12,
     "late_correction": 5,
     "giving_way": 3,
     "sheer": 3,
     "steering_failure": 3,
+    "silent_on_collision_course": 1,
     **dict.fromkeys(("overtaking", "changing_pace", "reception_gap", "position_glitch", "berthing"), 1),
     **dict.fromkeys(("u_turn", "crossing", "anchoring", "wrong_span", "power_loss"), 1),
 }
@@ -84,7 +85,7 @@ def simulated_episodes(seed: int) -> list[Episode]:
     episodes, to_bend = list[Episode](), list[Report]()
     for case in (case for case, count in _CASES.items() for _ in range(count)):
         with suppress(DoesNotFit):
-            sensors = _SENSORS[rng.choice(3, p=[0.66, 0.27, 0.07])]
+            sensors = _SENSORS[rng.choice(3, p=[0.56, 0.35, 0.09])]
             voyage = simulator.voyage(case, sensors=sensors, class_b=rng.random() < 0.15)
             if "strike" not in voyage.may:
                 reports = _near_the_bridge(site, voyage, [sample.report for sample in simulator.hear(voyage)])

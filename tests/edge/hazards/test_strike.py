@@ -11,7 +11,7 @@ from edge.hazards.signs import Wake
 from edge.hazards.swath import pass_by, swath_of
 from edge.hazards.threat import threats_of
 from edge.site.load import parse_site
-from edge.tracking.hull import Hull
+from edge.tracking.hull import Hull, hull_of
 from edge.tracking.track import Forecast, ForecastPoint
 from tests.river import RIVER, START_S, River, story
 
@@ -178,3 +178,23 @@ def test_the_gap_is_the_distance_from_the_pier_to_the_swept_strip(course_deg, ab
     passing = pass_by([complex(pier.x, pier.y)], radius_m, 0j, course_deg, swath)
     assert math.isclose(max(passing.gap_m(), 0), max(strip.distance(pier) - radius_m, 0), abs_tol=1e-6)
     assert math.isclose(passing.run_m, ahead_m - 80 - radius_m, abs_tol=1e-6)
+
+
+@pytest.mark.parametrize(("spans", "length_m"), [((), 100), (("West",), 100), (("West", "Main"), 144)])
+def test_a_hull_of_unknown_size_is_as_long_as_the_open_spans_suggest(spans, length_m):
+    features = [
+        each
+        for each in RIVER.document["features"]
+        if each["properties"]["kind"] != "span" or each["properties"]["name"] in spans
+    ]
+    core = Core(parse_site(RIVER.document | {"features": features}))
+    RIVER.events(RIVER.radar(RIVER.sail(0, -900, 0, 8, (60, 8, 0))), core=core)
+    (hull,) = map(hull_of, core.tracks.values())
+    assert hull.to_bow_m + hull.to_stern_m == pytest.approx(length_m, abs=0.5)
+
+
+def test_a_long_slow_ship_whose_echo_is_its_wheelhouse_reaches_alarm_before_its_bow_touches():
+    rows = RIVER.sail(60, -800, 0, 2.5, (520, 2.5, 0))
+    contact_s = next(time_s for time_s, at_m, _ in rows if at_m.imag > -135)
+    alarms_s = [e.time_s for e in RIVER.events(RIVER.radar(rows), kind="strike") if e.level == "alarm"]
+    assert alarms_s[0] < contact_s - 25

@@ -2,6 +2,7 @@ import csv
 import io
 import math
 
+import numpy as np
 import pytest
 from msgspec.structs import replace
 
@@ -163,6 +164,40 @@ def test_a_slow_error_in_the_radars_vector_hardly_drags_the_track():
         wrong = replace(report, cog_deg=(report.cog_deg + 2.5 * math.sin(index / 12)) % 360)
         asides_m += [abs(fix.offset_m) for _, fix in tracker.hear(wrong)]
     assert len(asides_m) > 180 and sum(asides_m) / len(asides_m) < 3.0
+
+
+def test_a_wandering_echo_of_a_large_ship_is_smoothed_all_the_more():
+    rows, random = RIVER.sail(0, -900, 0, 8, (600, 8, 0)), np.random.default_rng(0)
+    scattered = [
+        (time_s, at_m + complex(*random.normal(0, 22, 2)), velocity) for time_s, at_m, velocity in rows
+    ]
+    tracker = Tracker(RIVER.site)
+    asides_m = [fix.offset_m for report in RIVER.radar(scattered) for _, fix in tracker.hear(report)]
+    assert len(asides_m) > 180 and np.std(asides_m[30:]) < 6
+
+
+def test_radar_carries_on_the_antennas_path_when_the_vessel_turns_after_its_ais_fell_silent():
+    rows = RIVER.sail(0, -1400, 0, 8, (200, 8, 0), (150, 8, 60), (90, 8, 60))
+    middles = [(time_s, at_m + 45 * velocity / abs(velocity), velocity) for time_s, at_m, velocity in rows]
+    tracker = Tracker(RIVER.site)
+    for report in merged(RIVER.ais(rows[:200], to_bow_m=100), RIVER.radar(middles)):
+        tracker.hear(report)
+    (track,) = tracker.tracks.values()
+    _, antenna_m, _ = rows[int(track.last.time_s - START_S)]
+    assert track.last.time_s > START_S + 430
+    assert abs(complex(*RIVER.plane.to_metres(track.last.lat, track.last.lon)) - antenna_m) < 12
+
+
+@pytest.mark.parametrize(("lost", "by_radar"), [(1, False), (3, True)])
+def test_radar_fills_a_silence_but_not_one_lost_report(lost, by_radar):
+    heard, tracker = ais(FAST), Tracker(RIVER.site)
+    del heard[20 : 20 + lost]
+    errors_m = [
+        track.radar_error_m
+        for report in merged(heard, RIVER.radar(FAST))
+        for track, _ in tracker.hear(report)
+    ]
+    assert any(errors_m) == by_radar and max(errors_m) < 8
 
 
 def test_matched_tracks_are_written_with_the_type_as_label():
