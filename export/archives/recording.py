@@ -42,6 +42,7 @@ class Recording:
     spans: Sequence[Span] = ()  # where two overlap, the later in the list holds
     source: str = ""  # the file's name, less its suffixes
     window_id: str | None = None  # in a file that is already cut into windows
+    fleet: int = 1  # how many vessels its archive holds
 
     @property
     def split(self) -> Split:

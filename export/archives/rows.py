@@ -107,7 +107,8 @@ class RowStore:
         if (times_s[1:] < times_s[:-1]).any() or unplaced.any():
             order = times_s.argsort(kind="stable")
             rows = rows.take(order if unplaced.all() else order[~unplaced[order]], axis=0)
-        return Recording(vessel, rows[:, :-1], held.vessel, site, self._spans(rows), held.source, window)
+        spans, fleet = self._spans(rows), len(self._held)
+        return Recording(vessel, rows[:, :-1], held.vessel, site, spans, held.source, window, fleet)
 
     def _spans(self, rows: Floats) -> list[Span]:
         if not self._labels:

@@ -46,7 +46,8 @@ _SEA_FILES = ("denmark-ships", "behaviour-derived")
 _PER_WINDOW = 4
 _PER_SIMULATED_PASSAGE = 24
 _EVERY_S, _AT_SEA_EVERY_S, _AT_REST_EVERY_S = 5.0, 30.0, 900.0
-_MOST_REPORTS_AT_SEA = 3000  # of one vessel
+# With no site, all vessels share so many reports: a few from each of many teach more than all from a few.
+_REPORTS_AT_SEA, _FEWEST_REPORTS_AT_SEA, _MOST_REPORTS_AT_SEA = 200_000, 64, 3000
 _LONGEST_GAP_S = 100.0  # across a longer one, where the vessel was is not known
 _NEAR_BRIDGE_M = 2000.0
 
@@ -67,8 +68,9 @@ class ForecastTask(Task):
 
     def examples(self, recording: Recording, random: np.random.Generator) -> Iterator[Example]:
         recorded_here = recording.site is not None and recording.source != SIMULATED
-        if recording.site is None and len(recording.reports) > _MOST_REPORTS_AT_SEA:
-            recording = _liveliest(recording)
+        share = min(max(_REPORTS_AT_SEA // recording.fleet, _FEWEST_REPORTS_AT_SEA), _MOST_REPORTS_AT_SEA)
+        if recording.site is None and recording.window_id is None and len(recording.reports) > share:
+            recording = _liveliest(recording, share)
         yield from _examples(recording, random, varied=False)
         if recorded_here and recording.split == "train":
             yield from _examples(_varied(recording, random), random, varied=True)
@@ -105,12 +107,12 @@ def _simulated(seed: int) -> Iterable[Recording]:
     )
 
 
-def _liveliest(recording: Recording) -> Recording:
+def _liveliest(recording: Recording, reports: int) -> Recording:
     """The stretch with the most reports at the speeds of river and harbour."""
     sog_kn = recording.reports[:, SOG_KN]
     counts = np.cumsum((sog_kn > 1) & (sog_kn < 12))
-    start = int((counts[_MOST_REPORTS_AT_SEA:] - counts[:-_MOST_REPORTS_AT_SEA]).argmax())
-    return recording.select(slice(start, start + _MOST_REPORTS_AT_SEA))
+    start = int((counts[reports:] - counts[:-reports]).argmax())
+    return recording.select(slice(start, start + reports))
 
 
 def _varied(recording: Recording, random: np.random.Generator) -> Recording:

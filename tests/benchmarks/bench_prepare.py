@@ -73,7 +73,7 @@ def main(sizes=(100_000, 10_000_000)) -> None:
             peers = {name: cost("-c", code, path) for name, code in READERS.items()}
             for name, (cpu_s, peak_mb) in peers.items():
                 print(f"  {name:<34} {cpu_s:6.1f} s {peak_mb:6.0f} MB")
-            for job in ("behaviour", "radar-type", "behaviour --max-vessels 0"):
+            for job in ("behaviour", "radar-type", "forecast", "behaviour --max-vessels 0"):
                 command = ("prepare", *job.split(), path, "-o", Path(folder, "prepared"))
                 cpu_s, peak_mb = cost("-c", "from export.cli import main; main()", *command)
                 ratios = ", ".join(f"{cpu_s / peer_s:.1f} × {name}" for name, (peer_s, _) in peers.items())

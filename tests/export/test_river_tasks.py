@@ -8,13 +8,14 @@ from edge.models.holding import HORIZONS_S
 from edge.site.load import load_site
 from edge.tracking.fixes import make_fix
 from edge.tracking.track import TIME_S
-from export.archives.recording import Span
+from export.archives.recording import Recording, Span
 from export.assess import Candidate
 from export.networks.network import networks_for
 from export.prepare import prepare
 from export.tasks import forecast, unsafe
 from export.tasks.kalman import kalman_forecast_m
 from export.tasks.rivers import simulated_recordings
+from export.tasks.task import task_named
 from export.training.run import train
 from tests.support import VERNON, WUHAN
 
@@ -88,3 +89,14 @@ def test_the_kalman_filter_averages_out_noise():
         fixes = np.array([make_fix(None, t, *place, 4 / KNOT_M_S, 0) for t, place in places])
         misses_m.append(abs(kalman_forecast_m(fixes, plane)[0][0] - 4 * HORIZONS_S[0]))
     assert np.mean(misses_m) < 2  # the last fix alone is 3.8 m out
+
+
+@pytest.mark.parametrize(("fleet", "least", "most"), [(1, 550, 600), (10_000, 50, 64)])
+def test_a_large_archive_gives_a_few_forecasts_from_each_vessel(fleet, least, most):
+    reports = np.full((600, 7), np.nan)
+    minutes = np.arange(600)
+    reports[:, :5] = np.column_stack(
+        [1.7e9 + 60 * minutes, 50 + minutes / 360, *np.tile([[0], [10], [0]], 600)]
+    )
+    recording = Recording(244_000_001, reports, fleet=fleet)
+    assert least < len(list(task_named("forecast").examples(recording, recording.random(0)))) <= most
