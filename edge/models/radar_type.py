@@ -7,22 +7,24 @@ import numpy as np
 from numpy.typing import NDArray
 
 from edge.geo import Floats
+from edge.models.coast import offshore_km
 from edge.models.model import Answer, Arrays, Model, Trained, Window
 from edge.models.motion import MIN_FIXES, RECENT, Path, latest_fixes, places_m
 from edge.models.summaries import joined, mean
 from edge.site.model import Site
-from edge.tracking.track import LON, TIME_S, Label, Track
+from edge.tracking.track import LAT, LON, TIME_S, Label, Track
 
 HIGH_SPEED_KN = 40.0  # fast ferries and pleasure boats often make 35 kn
 STATIONARY_KN = 1.0
 _STATIONARY_OVER_S = 300.0  # over less, a radar's scatter alone makes a knot
 _PAPER_POINTS = 20
+_INLAND_KM = 15.0  # the coastline is coarse, and leaves out harbours and estuaries
 
 
 class RadarType(Model):
     name = "radar-type"
     feature_version = 1
-    inputs = ("summary", "series")
+    inputs = ("summary", "offshore", "series")
     labels = ("cargo", "passenger", "fishing")
     memory = RECENT
 
@@ -61,6 +63,12 @@ def _summary(fixes: Floats) -> NDArray[np.float32]:
     return joined(Path(fixes).summary(), [math.cos(solar_rad), math.sin(solar_rad)])
 
 
+def _offshore(fixes: Floats) -> NDArray[np.float32]:
+    """Whether it is at sea or near it, and how far out. Every river and lake is the same, all zeros."""
+    out_km = offshore_km(fixes.item(-1, LAT), fixes.item(-1, LON))
+    return joined([1.0, math.asinh(out_km / 2)] if out_km > -_INLAND_KM else [0.0, 0.0])
+
+
 def _points(fixes: Floats) -> NDArray[np.float32]:
     """The paper's input: time, east and north of 20 evenly spaced points, from the first."""
     places = places_m(fixes)
@@ -69,6 +77,6 @@ def _points(fixes: Floats) -> NDArray[np.float32]:
     return np.asarray(rows[chosen] - rows[0], np.float32)
 
 
-_INPUTS = {"series": _points, "summary": _summary}
+_INPUTS = {"offshore": _offshore, "series": _points, "summary": _summary}
 
 MODEL = RadarType()

@@ -58,3 +58,9 @@ class Ramps(nn.Module):
 
 def feature_rows(examples: NDArray[Any]) -> NDArray[Any]:
     return examples[:: 1 + examples.size // _SAMPLE_VALUES].reshape(-1, examples.shape[-1])
+
+
+def joined_rows(*inputs: NDArray[Any]) -> NDArray[Any]:
+    """As `feature_rows`, of several flat inputs side by side."""
+    step = 1 + sum(each.size for each in inputs) // _SAMPLE_VALUES
+    return np.hstack([each[::step] for each in inputs])

@@ -9,11 +9,12 @@ from torch import Tensor, nn
 
 from export.networks import baselines
 from export.networks.network import DEFAULT_SPACE, Network, Settings, Tensors, cross_entropy
-from export.networks.scaling import Ramps, Scale, feature_rows
+from export.networks.scaling import Ramps, Scale, joined_rows
 from export.prepared import Part
 from export.swarm import Range
 
 _MOST_DEVIATIONS = 6.0  # one wild feature would otherwise take the whole of the int8 range
+_INLAND_SHARE = 0.35
 
 
 class Committee(nn.Module):
@@ -24,7 +25,7 @@ class Committee(nn.Module):
 
     def __init__(self, train: Part, inputs: Sequence[str], settings: Settings) -> None:
         super().__init__()
-        rows, hidden = feature_rows(train[inputs[0]]), int(settings["hidden"])
+        rows, hidden = joined_rows(*(train[name] for name in inputs)), int(settings["hidden"])
         self.ramps = Ramps(rows, int(settings["ramps"])) if settings["ramps"] >= 1 else nn.Identity()
         rows = self.ramps(torch.tensor(rows)).numpy()
         self.scale = Scale(rows.mean(0, dtype=float), rows.std(0, dtype=float) + settings["least_spread"])
@@ -41,8 +42,8 @@ class Committee(nn.Module):
             for _ in range(max(int(settings["members"]), 1))
         )
 
-    def forward(self, summary: Tensor) -> Tensor:
-        scaled = self.scale(self.ramps(summary)).clamp(-_MOST_DEVIATIONS, _MOST_DEVIATIONS)
+    def forward(self, *inputs: Tensor) -> Tensor:
+        scaled = self.scale(self.ramps(torch.cat(inputs, -1))).clamp(-_MOST_DEVIATIONS, _MOST_DEVIATIONS)
         logits = torch.stack([member(scaled) for member in self.members])
         return logits if self.training else logits.mean(0)
 
@@ -51,6 +52,12 @@ def _each_members_loss(outputs: Tensors, batch: Tensors, settings: Settings) -> 
     return torch.stack(
         [cross_entropy({"logits": each}, batch, settings) for each in outputs["logits"]]
     ).mean()
+
+
+def _some_inland(batch: Tensors) -> Tensors:
+    """The archives have no fishing inland, and the network must not learn that there is none."""
+    at_sea = torch.rand_like(batch["offshore"][:, :1]) > _INLAND_SHARE
+    return batch | {"offshore": batch["offshore"] * at_sea}
 
 
 def _shipped(model: str, **settings: float) -> Network:
@@ -86,8 +93,12 @@ _on_points = partial(replace, inputs=("series",), models=("behaviour", "radar-ty
 
 NETWORKS = [
     _shipped("behaviour", members=3, epochs=14, balance=0.15),
-    _shipped("radar-type", ramps=4, epochs=8, input_dropout=0.2, least_spread=0.3, weight_decay=0.5),
+    replace(
+        _shipped("radar-type", ramps=4, epochs=13, input_dropout=0.2, least_spread=0.3, weight_decay=0.5),
+        inputs=("summary", "offshore"),
+        augment=_some_inland,
+    ),
     _shipped("fishing", epochs=12, input_dropout=0.3, least_spread=0.15, weight_decay=0.5, balance=0.2),
-    _shipped("gear", epochs=7, input_dropout=0.3, least_spread=0.15, weight_decay=0.5, balance=0.2),
+    _shipped("gear", epochs=16, input_dropout=0.3, least_spread=0.15, weight_decay=0.5, balance=0.2),
     *(_on_points(each) for each in baselines.NETWORKS if each.name in ("cnn", "lstm", "bilstm")),
 ]

@@ -15,6 +15,7 @@ from export.tasks.vessel_task import VesselTask, aside, labelled_pieces, public
 from export.tasks.windows import Cut, cut, degraded, moving_share
 
 _MOST_WINDOWS = 32  # of one vessel
+_MOST_OVERLAPPING = 10  # of those; more teach next to nothing
 
 
 class RadarTypeTask(VesselTask):
@@ -23,11 +24,12 @@ class RadarTypeTask(VesselTask):
     paper_scores = {}  # noqa: RUF012
     card = Card(
         purpose="Says whether a target is a cargo, passenger or fishing vessel, from its times and positions "
-        "alone. Top speed marks high_speed (over 40 kn) and stationary (under 1 kn) targets first.",
+        "alone, with how far out to sea those lie. Top speed marks high_speed (over 40 kn) and stationary "
+        "(under 1 kn) targets first.",
         data="Real AIS positions from the US, California and Denmark, labelled by the ship type that each "
         "vessel states. No real radar tracks: a radar's scatter is simulated.",
         credit="NOAA and BOEM MarineCadastre; Santa Barbara Amateur Radio Club via the Benioff Ocean "
-        "Initiative; Danish Maritime Authority.",
+        "Initiative; Danish Maritime Authority; coastline from Natural Earth.",
         limits="`passenger` includes pleasure boats and `cargo` tankers. It knows no tugs or river barges, "
         "and gives them one of its three labels. It uses the local time of day, learnt mostly from one "
         "winter day.",
@@ -37,7 +39,8 @@ class RadarTypeTask(VesselTask):
         stated = type_label(recording.vessel.ship_type)
         pieces = labelled_pieces(recording) if recording.spans or not stated else [(recording, stated)]
         for piece, label in pieces:
-            windows = moving_windows(piece, label, random)
+            drawn = enumerate(moving_windows(piece, label, random))
+            windows = [window for index, window in drawn if window.standard or index < _MOST_OVERLAPPING]
             for window in windows:
                 # A vessel that sailed all day is still one vessel.
                 typical = moving_share(window.trail) >= 0.8

@@ -11,7 +11,7 @@ from edge.geo import KNOT_M_S, Plane
 from edge.models.advisor import load_advisor
 from edge.models.behaviour import present_spell
 from edge.models.bundle import SHIPPED, load_bundle
-from edge.models.coast import COASTLINE_VARIABLE, coast_distance_km
+from edge.models.coast import COASTLINE_VARIABLE, coast_distance_km, offshore_km
 from edge.models.model import Window
 from edge.models.motion import Path, latest_fixes
 from edge.models.radar_type import by_top_speed
@@ -171,6 +171,28 @@ def test_distance_to_the_packaged_coast():
     dover_strait, mid_atlantic = coast_distance_km(np.array([51.0, 25.0]), np.array([1.5, -40.0]))
     assert 10 < dover_strait < 20
     assert 1400 < mid_atlantic < 1900
+
+
+@pytest.mark.parametrize(
+    ("lat", "lon", "least_km", "most_km"),
+    [
+        (51.0, 1.5, 10, 20),  # the Strait of Dover
+        (30.55, 114.28, -700, -500),  # the Yangtze at Wuhan
+        (43.0, -87.0, -1200, -800),  # Lake Michigan
+        (-40.0, 180.0, 100, 300),
+        (67.0, -179.9, -200, -15),
+        (-34.0, 151.0, -30, -2),
+        (88.0, 0.0, 400, 1000),
+    ],
+)
+def test_the_sea_is_told_from_the_land(lat, lon, least_km, most_km):
+    assert least_km < offshore_km(lat, lon) < most_km
+
+
+def test_radar_type_answers_alike_on_any_river(answer):
+    yangtze, ingoda = (answer("radar-type", wandering(64, 70, (lat, 114.28))) for lat in (30.55, 52.0))
+    assert yangtze.label == ingoda.label
+    assert yangtze.confidence == pytest.approx(ingoda.confidence, abs=0.02)
 
 
 def test_the_users_own_coastline(tmp_path, monkeypatch):
