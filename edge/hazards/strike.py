@@ -17,7 +17,7 @@ from edge.tracking.track import Fix
 
 # The log odds that a warning needs, by the seconds that will be left at the next report. An early one must
 # be surer, since there is still time to find out. docs/strike.md has the curve.
-NEEDED_BY_SECONDS = ((38.0, 56.0, 66.0, 110.0), (1.0, 2.0, 3.3, 3.9))
+NEEDED_BY_SECONDS = ((38.0, 56.0, 66.0, 110.0), (1.0, 2.0, 3.6, 5.0))
 # An echo's odds rise late, so asking for more only costs lead; and they are noisy, so less is too little.
 _NEEDED_BY_RADAR = (1.4, 2.5)
 _ALARM_BY_SECONDS = ((15.0, 31.0, 38.0, 50.0), (1.5, 3.0, 5.0, 7.0))

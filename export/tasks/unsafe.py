@@ -30,7 +30,7 @@ _CASES = [
     "anchoring",
     "near_limit",
 ]
-_RIVERS = 1000
+_RIVERS = 2000
 _RIVERS_FOR_A_STATION = 250
 _PER_MANOEUVRE, _PER_SIMULATED_PASSAGE = 14, 14
 _RECORDED_EVERY_S = 4.0
