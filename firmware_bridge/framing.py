@@ -8,6 +8,8 @@ MAX_LINE_BYTES = 1024
 
 _LINE_ENDS = {b"\n", b"\r", b""}
 _SENTENCE = re.compile(rb"[!$]([^!$*,]{3,10},[^*]*)\*([0-9A-Fa-f]{2})")
+_USUAL_BODY = (1 << 384) - 1  # 48 bytes hold a position report
+_from_bytes = int.from_bytes
 
 
 class LineSplitter:
@@ -35,15 +37,14 @@ class LineSplitter:
 
 def checksum(body: bytes) -> int:
     """The XOR of all bytes. Folding one big integer takes half the time of a loop over them."""
-    folded = int.from_bytes(body)
-    while folded >> 512:
-        folded = (folded >> 512) ^ (folded & ((1 << 512) - 1))
-    folded ^= folded >> 256
-    folded ^= folded >> 128
-    folded ^= folded >> 64
-    folded ^= folded >> 32
-    folded ^= folded >> 16
-    return (folded ^ (folded >> 8)) & 0xFF
+    folded = _from_bytes(body)
+    while folded > _USUAL_BODY:
+        folded = (folded >> 384) ^ (folded & _USUAL_BODY)
+    folded ^= folded >> 192
+    folded ^= folded >> 96
+    folded ^= folded >> 48
+    folded = (folded ^ folded >> 24) & 0xFFFFFF
+    return (folded ^ folded >> 8 ^ folded >> 16) & 0xFF
 
 
 def seal(body: bytes, start: bytes = b"$") -> bytes:

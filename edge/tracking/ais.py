@@ -133,10 +133,12 @@ class AisTracks:
     def _start(self, sender: _Sender, path: Path, points: list[Point]) -> list[Update]:
         first = points[0]
         fix = make_fix(self._table.site, first.time_s, first.lat, first.lon, first.sog_kn, first.cog_deg)
-        track = path.track = self._table.start(sender.mmsi, fix)
-        track.vessel = sender.vessel
+        track = path.track = self._table.start(sender.mmsi, fix, sender.vessel)
         sender.paths.append(path)
-        return [(track, fix), *(update for point in points for update in self._add(track, point))]
+        updates = [(track, fix)]
+        for point in points:
+            updates += self._add(track, point)
+        return updates
 
     def _add(self, track: Track, point: Point) -> list[Update]:
         time_s, table = point.time_s, self._table

@@ -17,7 +17,7 @@ from edge.tracking.contact import Alignment, Contact
 from edge.tracking.fixes import make_fix
 from edge.tracking.hull import hull_of
 from edge.tracking.table import TrackTable, Update
-from edge.tracking.track import Fix, Track
+from edge.tracking.track import Fix, Track, Vessel
 from firmware_bridge.reports import OwnPosition, RadarTarget
 
 MAX_CONTACTS = 3000  # of one radar; TTD numbers go to 1023
@@ -140,7 +140,7 @@ class RadarTracks:
             settled = age_s > _MIN_AGE_S and contact.velocity_error_m_s < 1
             if not settled or (contact.undecided and age_s < _MAX_WAIT_S):
                 return ()
-            track = contact.track = self._table.start(None, self._fix(contact))
+            track = contact.track = self._table.start(None, self._fix(contact), Vessel())
             contact.owns_track, track.radar_time_s = True, time_s
             track.echo_error_m = contact.position_error_m
             return [(track, track.last)]

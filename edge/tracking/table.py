@@ -7,7 +7,7 @@ from itertools import count
 
 from edge.site.model import Site
 from edge.tracking.fixes import repair_gap
-from edge.tracking.track import HISTORY_FIXES, Fix, Track
+from edge.tracking.track import HISTORY_FIXES, Fix, Track, Vessel
 
 MAX_TRACKS = 10_000
 _MOVING_LIFETIME_S = 600.0
@@ -32,7 +32,7 @@ class TrackTable:
         self._history_fixes = HISTORY_FIXES
         self._radar_numbers = count(1)
 
-    def start(self, mmsi: int | None, fix: Fix) -> Track:
+    def start(self, mmsi: int | None, fix: Fix, vessel: Vessel) -> Track:
         if len(self.tracks) >= MAX_TRACKS:
             self._make_room()
         # Made of what was heard, so that a replay names its tracks as the station did.
@@ -40,9 +40,8 @@ class TrackTable:
         track_id = f"{name}-{int(fix.time_s)}"
         while track_id in self.tracks:
             track_id += "x"
-        self.tracks[track_id] = track = Track(
-            track_id, mmsi, fix, span_m=self.site.span_m if self.site else 0.0
-        )
+        span_m = self.site.span_m if self.site else 0.0
+        self.tracks[track_id] = track = Track(track_id, mmsi, fix, vessel, span_m)
         return track
 
     def extend(self, track: Track, fix: Fix) -> list[Update]:
