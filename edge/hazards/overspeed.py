@@ -9,7 +9,7 @@ from edge.hazards.base import Hazard
 from edge.tracking.track import Fix
 
 _PROOF_S = 20.0
-_TOLERANCE_KN = 0.2  # of a GNSS speed, in the vessel's favour
+_TOLERANCE_KN, _RADAR_TOLERANCE_KN = 0.2, 0.4  # of the measured speed, in the vessel's favour
 _POSITION_ERROR_M = 8.0
 
 
@@ -52,7 +52,8 @@ class Overspeed(Hazard):
         run_m = math.hypot(fix.east_m - start.east_m, fix.north_m - start.north_m)
         # The stamps are whole seconds, so the run may have taken a second less.
         could_be_kn = (run_m + _POSITION_ERROR_M) / (duration_s - 1) / KNOT_M_S
-        proved = mean_kn > limit_kn + _TOLERANCE_KN and could_be_kn > max(limit_kn, 0.85 * mean_kn)
+        tolerance_kn = _RADAR_TOLERANCE_KN if situation.track.radar_error_m else _TOLERANCE_KN
+        proved = mean_kn > limit_kn + tolerance_kn and could_be_kn > max(limit_kn, 0.85 * mean_kn)
         if not proved:
             if duration_s > 3 * _PROOF_S:  # a long stretch just over the limit must not dilute a later burst
                 self._start = None

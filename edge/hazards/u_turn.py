@@ -12,7 +12,7 @@ from edge.hazards.base import Hazard, Situation
 from edge.tracking.track import Fix
 
 _TURN_DEG = 120.0
-_STEERAGE_KN = 0.8  # below it, course over the ground is noise
+_STEERAGE_KN, _RADAR_STEERAGE_KN = 0.8, 1.3  # below it, course over the ground is noise
 _LONGEST_TURN_S = 480.0
 _SHOWN_S = 60.0
 _STEP_DEG = 5.0
@@ -46,7 +46,7 @@ class UTurn(Hazard):
         if "u_turn" in situation.excused:
             courses.clear()
             return None
-        if fix.sog_kn < _STEERAGE_KN:
+        if fix.sog_kn < (_RADAR_STEERAGE_KN if situation.track.radar_error_m else _STEERAGE_KN):
             return standing
         while courses and fix.time_s - courses[0][0] > _LONGEST_TURN_S:
             courses.popleft()

@@ -212,3 +212,16 @@ def test_matched_tracks_are_written_with_the_type_as_label():
 
 def test_dense_traffic():
     assert dense_share_right(load_site(WUHAN), seed=5) >= 0.99
+
+
+@pytest.mark.parametrize(("over_kn", "by_ais", "by_radar"), [(0.3, True, False), (0.7, True, True)])
+def test_a_radars_speed_must_be_further_over_the_limit(over_kn, by_ais, by_radar):
+    rows = RIVER.sail(0, -1450, 0, 13 + over_kn, (200, 13 + over_kn, 0))
+    steady = [replace(report, sog_kn=13 + over_kn) for report in RIVER.radar(rows)]
+    assert bool(RIVER.events(ais(rows), kind="overspeed")) == by_ais
+    assert bool(RIVER.events(steady, kind="overspeed")) == by_radar
+
+
+def test_a_radars_vector_that_swings_round_as_the_vessel_stops_is_no_u_turn():
+    rows = RIVER.sail(0, -900, 0, 6, (90, 6, 0), (60, 1, 0), (40, 1, 170), (20, 0, 170), (60, 0, 170))
+    assert RIVER.events(ais(rows), kind="u_turn") and not RIVER.events(RIVER.radar(rows), kind="u_turn")
