@@ -4,7 +4,6 @@ import struct
 from array import array
 from bisect import bisect_left
 from dataclasses import dataclass, field
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -104,7 +103,7 @@ class Track:
     ended: bool = False
     started_s: float = field(init=False)
     fix_count: int = field(init=False, default=0)
-    _rows: "array[float]" = field(init=False, repr=False, default_factory=partial(array, "d"))
+    _rows: "array[float]" = field(init=False, repr=False, default_factory=lambda: array("d"))
     _filled: int = field(init=False, repr=False, default=0)  # values of `_rows`; the rest is room for more
 
     def __post_init__(self) -> None:
