@@ -25,7 +25,7 @@ def test_fitted_odds_tell_unseen_strikes_through_the_stations_code():
     recorded, elsewhere = recorded_episodes(river.site, log), elsewhere_episodes(river.site, log)
     assert all({episode.struck for episode in each} == {False, True} for each in (recorded, elsewhere))
 
-    simulated = simulated_episodes(1) + simulated_episodes(2)
+    simulated = [episode for river in range(1, 7) for episode in simulated_episodes(river)]
     layers = fit(simulated[::2], recorded, elsewhere, steps=100)
     assert [layer.shape for layer in layers] == [layer.shape for layer in odds.shipped_layers()]
     unseen = simulated[1::2]
