@@ -9,7 +9,6 @@ import os
 from functools import lru_cache
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import shapely
@@ -35,7 +34,7 @@ def coast_distance_km(lat: Floats, lon: Floats) -> Floats:
     pieces = _pieces(Path(os.environ.get(COASTLINE_VARIABLE) or _PACKAGED))
     # Each kilometre is looked up once, as most of a vessel's fixes are at a few berths.
     cells, cell_of = np.unique(lon.round(2) + 1j * lat.round(2), return_inverse=True)
-    shore = _nearest_shore(pieces, shapely.points(cells.real, cells.imag))[cell_of]
+    shore = _nearest_shore(pieces, cells.real, cells.imag)[cell_of]
     return great_circle_km(lat, lon, shore[:, 1], shore[:, 0])
 
 
@@ -47,7 +46,7 @@ def offshore_km(lat: float, lon: float) -> float:
 @lru_cache(maxsize=4096)
 def _cell_offshore_km(lat: float, lon: float) -> float:
     lon = min(max(lon, -179.5), 179.5)  # the outline is cut open near 180 degrees
-    shore = _nearest_shore(_pieces(_PACKAGED), shapely.points([lon], [lat]))
+    shore = _nearest_shore(_pieces(_PACKAGED), np.array([lon]), np.array([lat]))
     distance_km = great_circle_km(shore[:, 1], shore[:, 0], lat, lon).item()
     # The North Pole is at sea, so the way there from land crosses the coast an odd number of times.
     return -distance_km if np.count_nonzero(_crossings_lat(lon) > lat) % 2 else distance_km
@@ -63,7 +62,8 @@ def _crossings_lat(lon: float) -> Floats:
     return shapely.get_coordinates(crossings)[:, 1].copy()
 
 
-def _nearest_shore(pieces: shapely.STRtree, points: Any) -> Floats:
+def _nearest_shore(pieces: shapely.STRtree, lon: Floats, lat: Floats) -> Floats:
+    points = shapely.points(lon, lat)
     lines = shapely.shortest_line(points, pieces.geometries[pieces.nearest(points)])
     return shapely.get_coordinates(lines)[1::2]
 

@@ -31,9 +31,7 @@ class Reception:
     bearing_deg: float = 0.25
     lag_sweeps: tuple[float, float] = (2.0, 8.0)  # of the radar's speed and course; drawn for each target
     error_kept: float = 0.0  # from one sweep to the next, as from a radar that smooths its echoes
-    echo_at_antenna: bool = (
-        False  # a wheelhouse may give the strongest echo; otherwise the hull's middle does
-    )
+    echo_at_antenna: bool = False  # as from a wheelhouse; otherwise it is of the hull's middle
 
     @classmethod
     def random(cls, rng: np.random.Generator) -> "Reception":

@@ -1,9 +1,8 @@
 """Makes fixes: places a position on the site, and fills a short gap between two."""
 
-from cmath import rect
-from math import nan, radians
+from math import nan
 
-from edge.geo import KNOT_M_S, Plane, wrap_deg
+from edge.geo import KNOT_M_S, Plane, east_north, wrap_deg
 from edge.site.model import Site
 from edge.tracking.track import Fix
 
@@ -39,8 +38,8 @@ def repair_gap(site: Site | None, start: Fix, end: Fix, interval_s: float) -> li
         return []
     plane = Plane(start.lat, start.lon)
     chord_m = complex(*plane.to_metres(end.lat, end.lon))
-    leave_m = rect(start.sog_kn * KNOT_M_S * gap_s, radians(90.0 - start.cog_deg))
-    arrive_m = rect(end.sog_kn * KNOT_M_S * gap_s, radians(90.0 - end.cog_deg))
+    leave_m = complex(*east_north(start.sog_kn * KNOT_M_S * gap_s, start.cog_deg))
+    arrive_m = complex(*east_north(end.sog_kn * KNOT_M_S * gap_s, end.cog_deg))
     count = round(gap_s / step_s)
     fixes = []
     for index in range(1, count):
@@ -49,5 +48,5 @@ def repair_gap(site: Site | None, start: Fix, end: Fix, interval_s: float) -> li
         at_m = done * left * (left * leave_m - done * arrive_m) + done * done * (3 - 2 * done) * chord_m
         lat, lon = plane.to_degrees(at_m.real, at_m.imag)
         sog_kn, cog_deg = left * start.sog_kn + done * end.sog_kn, (start.cog_deg + done * turn_deg) % 360
-        fixes.append(make_fix(site, start.time_s + done * gap_s, lat, lon, sog_kn, cog_deg, 1.0))
+        fixes.append(make_fix(site, start.time_s + done * gap_s, lat, lon, sog_kn, cog_deg, repaired=1.0))
     return fixes

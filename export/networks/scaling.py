@@ -56,11 +56,7 @@ class Ramps(nn.Module):
         return ((features[:, None] - self.starts) * self.factors).clamp(0, 1).flatten(1)
 
 
-def feature_rows(examples: NDArray[Any]) -> NDArray[Any]:
-    return examples[:: 1 + examples.size // _SAMPLE_VALUES].reshape(-1, examples.shape[-1])
-
-
-def joined_rows(*inputs: NDArray[Any]) -> NDArray[Any]:
-    """As `feature_rows`, of several flat inputs side by side."""
+def feature_rows(*inputs: NDArray[Any]) -> NDArray[Any]:
+    """A sample of the examples, with the features of all the inputs side by side."""
     step = 1 + sum(each.size for each in inputs) // _SAMPLE_VALUES
-    return np.hstack([each[::step] for each in inputs])
+    return np.hstack([each[::step].reshape(-1, each.shape[-1]) for each in inputs])

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from export.networks import baselines
 from export.networks.network import DEFAULT_SPACE, Network, Settings, Tensors, cross_entropy
-from export.networks.scaling import Ramps, Scale, joined_rows
+from export.networks.scaling import Ramps, Scale, feature_rows
 from export.prepared import Part
 from export.swarm import Range
 
@@ -25,7 +25,7 @@ class Committee(nn.Module):
 
     def __init__(self, train: Part, inputs: Sequence[str], settings: Settings) -> None:
         super().__init__()
-        rows, hidden = joined_rows(*(train[name] for name in inputs)), int(settings["hidden"])
+        rows, hidden = feature_rows(*(train[name] for name in inputs)), int(settings["hidden"])
         self.ramps = Ramps(rows, int(settings["ramps"])) if settings["ramps"] >= 1 else nn.Identity()
         rows = self.ramps(torch.tensor(rows)).numpy()
         self.scale = Scale(rows.mean(0, dtype=float), rows.std(0, dtype=float) + settings["least_spread"])
